@@ -25,7 +25,7 @@ void give_own_ids(const Op& op, std::span<Tensor> outputs) {
     if (op.saved > outputs.size()) fail("{}: it saves {} outputs, but has {}", op.name, op.saved, outputs.size());
     for (Tensor& y : outputs) {
         if (!y.defined()) fail("{}: its forward function returned an undefined tensor", op.name);
-        if (detail::TensorAccess::header(y).use_count() > 1) y = view(y, y.shape());
+        if (detail::TensorAccess::header(y)->handles > 1) y = view(y, y.shape());
     }
 }
 

@@ -13,10 +13,16 @@ using kernels::Binary;
 using kernels::Unary;
 using In = const Tensor&;
 
-/// Turns a plain number into a scalar with the dtype of the tensor beside it.
-Tensor as_tensor(const OperandOrNumber& x, const OperandOrNumber& beside, DType otherwise = DType::f64) {
-    if (x.tensor != nullptr) return *x.tensor;
-    return full({}, x.number, beside.tensor != nullptr ? beside.tensor->dtype() : otherwise);
+/// Calls body(a, b) with tensors. A plain number becomes a scalar with the dtype of the tensor beside it.
+template <class Body>
+Tensor with_tensors(const OperandOrNumber& a, const OperandOrNumber& b, DType of_two_numbers, Body body) {
+    const Tensor* given = a.tensor != nullptr ? a.tensor : b.tensor;
+    const auto scalar_for = [&](const OperandOrNumber& x) {
+        return x.tensor != nullptr ? Tensor() : full({}, x.number, given != nullptr ? given->dtype() : of_two_numbers);
+    };
+    const Tensor scalar_a = scalar_for(a);
+    const Tensor scalar_b = scalar_for(b);
+    return body(a.tensor != nullptr ? *a.tensor : scalar_a, b.tensor != nullptr ? *b.tensor : scalar_b);
 }
 
 template <class Derivative>
@@ -27,21 +33,27 @@ Tensor unary(const char* name, Unary function, Operand x, Derivative rule) {
     return record(name, {x}, forward, rule);
 }
 
-// Broadcasting repeats an operand, so its gradient is the sum over the repeats.
+/// Broadcasting repeats an operand, so its gradient is the sum over the repeats.
+Tensor gradient_for(In operand, Tensor repeats) {
+    return repeats.shape() == operand.shape() ? std::move(repeats) : sum_to(repeats, operand.shape());
+}
+
 template <class ByA, class ByB>
-Tensor binary(const char* name, Binary function, OperandOrNumber left, OperandOrNumber right, ByA by_a, ByB by_b) {
-    const Tensor first = as_tensor(left, right);
-    if (function == Binary::divide || function == Binary::pow) require_float(first, name);
-    return record(
-        name, {{first, left.line}, as_tensor(right, left)},
-        [function, name](In a, In b) { return compute::zip(function, a, b, name); },
-        [by_a](In dy, In a, In b, In y) { return sum_to(by_a(dy, a, b, y), a.shape()); },
-        [by_b](In dy, In a, In b, In y) { return sum_to(by_b(dy, a, b, y), b.shape()); });
+Tensor binary(const char* name, Binary function, const OperandOrNumber& left, const OperandOrNumber& right, ByA by_a,
+              ByB by_b) {
+    return with_tensors(left, right, DType::f64, [&](In first, In second) {
+        if (function == Binary::divide || function == Binary::pow) require_float(first, name);
+        return record(
+            name, {{first, left.line}, second},
+            [function, name](In a, In b) { return compute::zip(function, a, b, name); },
+            [by_a](In dy, In a, In b, In y) { return gradient_for(a, by_a(dy, a, b, y)); },
+            [by_b](In dy, In a, In b, In y) { return gradient_for(b, by_b(dy, a, b, y)); });
+    });
 }
 
 // A comparison is flat wherever it has a slope at all, so it is never recorded.
-Tensor comparison(const char* name, Binary function, OperandOrNumber a, OperandOrNumber b) {
-    return compute::zip(function, as_tensor(a, b), as_tensor(b, a), name);
+Tensor comparison(const char* name, Binary function, OperandOrNumber left, OperandOrNumber right) {
+    return with_tensors(left, right, DType::f64, [&](In a, In b) { return compute::zip(function, a, b, name); });
 }
 
 /// 1 where a wins, and a half at a tie.
@@ -99,11 +111,13 @@ Tensor minimum(OperandOrNumber a, OperandOrNumber b) {
 
 Tensor where(const Tensor& condition, OperandOrNumber a, OperandOrNumber b) {
     const DType of_numbers = condition.dtype() == DType::f64 ? DType::f64 : DType::f32;
-    return record(
-        "where", {{condition, a.line}, as_tensor(a, b, of_numbers), as_tensor(b, a, of_numbers)}, compute::where,
-        [](In, In condition, In, In, In) { return zeros_like(condition); },
-        [](In dy, In condition, In a, In, In) { return sum_to(where(condition, dy, 0), a.shape()); },
-        [](In dy, In condition, In, In b, In) { return sum_to(where(condition, 0, dy), b.shape()); });
+    return with_tensors(a, b, of_numbers, [&](In first, In second) {
+        return record(
+            "where", {{condition, a.line}, first, second}, compute::where,
+            [](In, In condition, In, In, In) { return zeros_like(condition); },
+            [](In dy, In condition, In a, In, In) { return gradient_for(a, where(condition, dy, 0)); },
+            [](In dy, In condition, In, In b, In) { return gradient_for(b, where(condition, 0, dy)); });
+    });
 }
 
 Tensor operator<(OperandOrNumber a, OperandOrNumber b) { return comparison("less", Binary::less, a, b); }

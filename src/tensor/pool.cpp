@@ -138,7 +138,7 @@ private:
         void* block = spares_[number];
         if (block != nullptr) spares_[number] = *static_cast<void**>(block);
         if (const char* next = static_cast<char*>(spares_[number])) {  // its tensor's header will be written soon
-            for (const Index offset : {0, 64, 128}) __builtin_prefetch(next + offset);
+            for (const Index offset : {0, 64}) __builtin_prefetch(next + offset);
         }
         return block;
     }

@@ -26,30 +26,29 @@ struct Derivation {
 };
 
 /// What a Tensor points to: a header with either its elements right behind it, or the owner of those that it views.
-struct Stored : TensorHeader {
-    Stored(const Shape& shape, DType dtype) : TensorHeader{shape, dtype} {}
+struct alignas(64) Stored : TensorHeader {
+    Stored(const Shape& shape, DType dtype, Pool& pool, Index block_bytes)
+        : TensorHeader{1, dtype, shape, this + 1}, pool(&pool), block_bytes(block_bytes) {}
     ~Stored() { delete derivations.load(); }
 
-    std::shared_ptr<TensorHeader> owner;
+    Pool* pool;
+    Index block_bytes;
+    Tensor owner;
     std::atomic<Derivation*> derivations = nullptr;  // a list that only grows, so reading it takes no lock
 };
 
-const std::shared_ptr<TensorHeader>& owner_of(const Tensor& x) {
-    const auto& header = TensorAccess::header(x);
-    const auto& owner = static_cast<Stored&>(*header).owner;
-    return owner ? owner : header;
-}
+Stored& stored(const Tensor& x) { return *static_cast<Stored*>(TensorAccess::header(x)); }
+
+const Tensor& owner_of(const Tensor& x) { return stored(x).owner.defined() ? stored(x).owner : x; }
 
 Tensor make_tensor(const Shape& shape, DType dtype, Index own_bytes) {
-    Tensor y;
-    void* elements = nullptr;
-    TensorAccess::header(y) = std::allocate_shared<Stored>(PoolAllocator<Stored>(own_bytes, &elements), shape, dtype);
-    TensorAccess::header(y)->data = elements;
-    return y;
+    Pool& pool = this_threads_pool();
+    const Index bytes = Index{sizeof(Stored)} + own_bytes;
+    return TensorAccess::adopt(new (acquire_block(pool, bytes)) Stored(shape, dtype, pool, bytes));
 }
 
 Derivation& derivation_of(const Tensor& x, Index kind, const Shape& shape) {
-    auto& list = static_cast<Stored&>(*owner_of(x)).derivations;
+    auto& list = stored(owner_of(x)).derivations;
     const auto find = [&] {
         Derivation* known = list;
         while (known != nullptr &&
@@ -69,6 +68,14 @@ Derivation& derivation_of(const Tensor& x, Index kind, const Shape& shape) {
 
 }  // namespace
 
+void detail::destroy(TensorHeader* header) noexcept {
+    auto* block = static_cast<Stored*>(header);
+    Pool& pool = *block->pool;
+    const Index bytes = block->block_bytes;
+    block->~Stored();
+    give_back_block(pool, block, bytes);
+}
+
 Tensor allocate(const Shape& shape, DType dtype) {
     const Index bytes = shape.elements() * element_bytes(dtype);
     if (bytes > Index{1} << 26U) require_memory(static_cast<double>(bytes), "a tensor of shape " + to_string(shape));
@@ -77,17 +84,14 @@ Tensor allocate(const Shape& shape, DType dtype) {
 
 Tensor view(const Tensor& x, const Shape& shape, Index offset) {
     Tensor y = make_tensor(shape, x.dtype(), 0);
-    auto& stored = static_cast<Stored&>(*TensorAccess::header(y));
-    stored.data = writable<std::byte>(x) + offset * element_bytes(x.dtype());
-    stored.owner = owner_of(x);
+    stored(y).data = writable<std::byte>(x) + offset * element_bytes(x.dtype());
+    stored(y).owner = owner_of(x);
     return y;
 }
 
 bool is_sole_owner(const Tensor& x) {
-    const auto& owner = owner_of(x);
-    if (TensorAccess::header(x).use_count() != 1 || owner.use_count() != 1) return false;
-    std::atomic_thread_fence(std::memory_order_acquire);  // another thread may have only just let go
-    return static_cast<Stored&>(*owner).derivations == nullptr;
+    const Stored& owner = stored(owner_of(x));
+    return stored(x).handles == 1 && owner.handles == 1 && owner.derivations == nullptr;
 }
 
 const Tensor& derived(const Tensor& x, Index kind, const Shape& shape, Index parts, const FillPart& fill) {

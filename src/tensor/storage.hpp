@@ -8,8 +8,14 @@
 namespace heed {
 
 struct detail::TensorAccess {
-    static std::shared_ptr<TensorHeader>& header(Tensor& x) { return x.header_; }
-    static const std::shared_ptr<TensorHeader>& header(const Tensor& x) { return x.header_; }
+    static TensorHeader* header(const Tensor& x) { return x.header_; }
+
+    /// The first handle to a new header.
+    static Tensor adopt(TensorHeader* header) {
+        Tensor x;
+        x.header_ = header;
+        return x;
+    }
 };
 
 inline Index element_bytes(DType dtype) { return dtype == DType::f64 ? 8 : 4; }

@@ -135,16 +135,19 @@ template <std::size_t N, class Forward, class... Rules>
 Tensor record(std::string_view name, const Operand (&operands)[N], Forward forward, Rules... rules) {
     static_assert(sizeof...(Rules) == N, "record: give one rule for each input");
     constexpr auto each = std::make_index_sequence<N>();
-    const auto inputs = [&]<std::size_t... I>(std::index_sequence<I...>) { return std::array{operands[I].tensor...}; }
-    (each);
+    const auto with_inputs = [&]<std::size_t... I>(const auto& f, std::index_sequence<I...>) {
+        return f(operands[I].tensor...);
+    };
+    const auto inputs = [&] { return with_inputs([](const auto&... x) { return std::array{x...}; }, each); };
     const auto op = [&] { return detail::make_op(each, name, operands[0].line, forward, rules...); };
-    if (detail::thread_state.observers) return record(op(), inputs)[0];
+    if (detail::thread_state.observers) return record(op(), inputs())[0];
 
     Tensor y = [&] {
         const NoRecording unrecorded;
-        return std::apply(forward, inputs);
+        return with_inputs(forward, each);
     }();
-    if (is_recorded(inputs)) detail::note(op(), inputs, {&y, 1});
+    const auto any_recorded = [](const auto&... x) { return (is_recorded(x) || ...); };
+    if (with_inputs(any_recorded, each)) detail::note(op(), inputs(), {&y, 1});
     return y;
 }
 

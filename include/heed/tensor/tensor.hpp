@@ -1,6 +1,7 @@
 // A tensor is an immutable, row-major block of numbers. Copying one copies a handle, not the numbers.
 #pragma once
 
+#include <atomic>
 #include <concepts>
 #include <map>
 #include <memory>
@@ -26,14 +27,16 @@ std::string to_string(DType dtype);
 namespace detail {
 
 struct TensorHeader {
-    Shape shape;
+    std::atomic<std::uint32_t> handles;  // counted here, as a shared_ptr would add a cache line to every tensor
     DType dtype = DType::f32;
+    Shape shape;
     void* data = nullptr;
     Index tape_slot = -1;  // where the first tape to record this tensor keeps it, which saves that tape a search
 };
 
 struct TensorAccess;
 [[noreturn]] void fail_undefined();
+void destroy(TensorHeader* header) noexcept;
 
 }  // namespace detail
 
@@ -41,6 +44,19 @@ class Tensor {
 public:
     /// No tensor: what an absent bias or mask is. Any other use of it is an Error.
     Tensor() = default;
+    Tensor(const Tensor& other) noexcept : header_(other.header_) {
+        if (header_ != nullptr) header_->handles.fetch_add(1, std::memory_order_relaxed);
+    }
+    Tensor(Tensor&& other) noexcept : header_(std::exchange(other.header_, nullptr)) {}
+    Tensor& operator=(Tensor other) noexcept {
+        std::swap(header_, other.header_);
+        return *this;
+    }
+    ~Tensor() {
+        // The only handle has no rival, so it is spared the atomic subtraction.
+        if (header_ != nullptr && (header_->handles == 1 || --header_->handles == 0)) detail::destroy(header_);
+    }
+
     [[nodiscard]] bool defined() const { return header_ != nullptr; }
 
     [[nodiscard]] const Shape& shape() const { return header().shape; }
@@ -65,18 +81,18 @@ public:
     [[nodiscard]] std::vector<double> to_vector() const;
 
     /// The same for copies of one handle, and different for any two other living tensors. Tapes go by it.
-    [[nodiscard]] const void* id() const { return header_.get(); }
+    [[nodiscard]] const void* id() const { return header_; }
 
 private:
     friend struct detail::TensorAccess;
 
     [[nodiscard]] const detail::TensorHeader& header() const {
-        if (!header_) detail::fail_undefined();
+        if (header_ == nullptr) detail::fail_undefined();
         return *header_;
     }
     [[noreturn]] void fail_dtype(DType wanted) const;
 
-    std::shared_ptr<detail::TensorHeader> header_;
+    detail::TensorHeader* header_ = nullptr;
 };
 
 using Tensors = std::vector<Tensor>;
