@@ -37,13 +37,16 @@ void map(Unary op, const T* x, T* y, Index n) {
 }
 
 template <class T, class F>
-void zip_with(Strided<T> a, Strided<T> b, T* y, Index rows, Index columns, F f) {
-    for (Index r = 0; r < rows; ++r, a.data += a.row_stride, b.data += b.row_stride, y += columns) {
-        const Vector<T> first_a(*a.data);
-        const Vector<T> first_b(*b.data);
+void zip_with(const Strided<T>& a, const Strided<T>& b, T* y, Index rows, Index columns, F f) {
+    const bool repeats_a = a.column_stride == 0;
+    const bool repeats_b = b.column_stride == 0;
+    for (Index r = 0; r < rows; ++r, y += columns) {
+        const T* row_a = a.data + r * a.row_stride;
+        const T* row_b = b.data + r * b.row_stride;
+        const Vector<T> first_a(*row_a);
+        const Vector<T> first_b(*row_b);
         for_vectors<T>(0, columns, [=](auto at) {
-            at.store(y, f(a.column_stride == 0 ? first_a : at.load(a.data),  //
-                          b.column_stride == 0 ? first_b : at.load(b.data)));
+            at.store(y, f(repeats_a ? first_a : at.load(row_a), repeats_b ? first_b : at.load(row_b)));
         });
     }
 }
@@ -60,7 +63,7 @@ void zip_pow(Strided<T> a, Strided<T> b, T* y, Index rows, Index columns) {
 }
 
 template <class T>
-void zip(Binary op, Strided<T> a, Strided<T> b, T* y, Index rows, Index columns) {
+void zip(Binary op, const Strided<T>& a, const Strided<T>& b, T* y, Index rows, Index columns) {
     using V = Vector<T>;
     if (columns == 0) return;
     const auto apply = [&](auto f) { zip_with(a, b, y, rows, columns, f); };

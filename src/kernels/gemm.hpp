@@ -85,8 +85,9 @@ void pack(Strided<T> b, T* packed, Index depth, Index columns) {
     pack_each_row([=](Index k) { return b.data + k * b.row_stride; }, packed, depth, columns);
 }
 
-/// A product of one tile's size. Meanwhile it brings `depth` cache lines, from `upcoming` on, to the level 2 cache.
-template <class T, int Rows, int Vectors>
+/// A product of one tile's size. Meanwhile it brings `depth` cache lines to the level 2 cache: those from `upcoming`
+/// on, or, as a transposed a is the operand that comes from far away, those of the tiles below.
+template <class T, int Rows, int Vectors, bool Transposed>
 [[gnu::noinline]] void multiply_tile(const Product<T>& tile, const T* upcoming) {
     using V = Vector<T>;
     V sums[Rows][Vectors];
@@ -97,15 +98,16 @@ template <class T, int Rows, int Vectors>
         });
     });
 
-    const T* a = tile.a.data;
     const T* b = tile.b;
-    for (Index k = tile.depth; k > 0; --k, a += tile.a.column_stride, b += Vectors * lanes<T>) {
-        __builtin_prefetch(upcoming, 0, 2);
-        upcoming += cache_line<T>;
+    const Index row_stride = Transposed ? 1 : tile.a.row_stride;
+#pragma GCC unroll 2
+    for (Index k = 0; k < tile.depth; ++k, b += Vectors * lanes<T>) {
+        const T* a = Transposed ? tile.a.columns[k] + tile.a.first_row : tile.a.data + k;
+        __builtin_prefetch(Transposed ? a + cache_line<T> + Rows : upcoming + k * cache_line<T>, 0, 2);
         V row[Vectors];
         unrolled<Vectors>([&](Index v) { row[v] = V::load_unaligned(b + v * lanes<T>); });
         unrolled<Rows>([&](Index r) {
-            const V factor(a[r * tile.a.row_stride]);
+            const V factor(a[r * row_stride]);
             unrolled<Vectors>([&](Index v) { sums[r][v] = mul_add(factor, row[v], sums[r][v]); });
         });
     }
@@ -123,12 +125,13 @@ template <class T, int Rows, int Vectors>
 constexpr Index block_rows = 96;
 constexpr Index block_depth = 512;
 
-template <class T>
+template <class T, bool Transposed>
 void multiply_block(const Product<T>& whole, Index first_row, Index rows, Index first_k) {
     const T* start = first_k == 0 ? whole.start : whole.c;
     Product<T> tile = whole;
     tile.depth = smaller(block_depth, whole.depth - first_k);
     if (first_k > 0) tile.start_stride = whole.c_stride;
+    if constexpr (Transposed) tile.a.columns += first_k;
     for_panels<T>(whole.columns, [&](Index column, Index width, Index vectors) {
         tile.b = whole.b + column * whole.depth + first_k * vectors * lanes<T>;
         tile.columns = width;
@@ -138,14 +141,18 @@ void multiply_block(const Product<T>& whole, Index first_row, Index rows, Index 
         Index fetched = 0;
         for_even_parts<tile_rows>(rows, [&](Index offset, Index height) {
             const Index row = first_row + offset;
-            tile.a.data = whole.a.data + row * whole.a.row_stride + first_k * whole.a.column_stride;
+            if constexpr (Transposed) {
+                tile.a.first_row = whole.a.first_row + row;
+            } else {
+                tile.a.data = whole.a.data + row * whole.a.row_stride + first_k;
+            }
             tile.start = start ? start + row * tile.start_stride + column : nullptr;
             tile.c = whole.c + row * whole.c_stride + column;
             const T* upcoming = fetched < panel_size ? next_panel + fetched : tile.b;
             fetched += tile.depth * cache_line<T>;
             with_constant<tile_rows>(height, [&]<int Rows>(std::integral_constant<int, Rows>) {
                 with_constant<tile_vectors>(vectors, [&]<int Vectors>(std::integral_constant<int, Vectors>) {
-                    multiply_tile<T, Rows, Vectors>(tile, upcoming);
+                    multiply_tile<T, Rows, Vectors, Transposed>(tile, upcoming);
                 });
             });
         });
@@ -154,9 +161,9 @@ void multiply_block(const Product<T>& whole, Index first_row, Index rows, Index 
 
 template <class T>
 void multiply(const Product<T>& product) {
+    const auto block = product.a.columns != nullptr ? multiply_block<T, true> : multiply_block<T, false>;
     for (Index k = 0; k == 0 || k < product.depth; k += block_depth) {
-        for_even_parts<block_rows>(product.rows,
-                                   [&](Index first, Index rows) { multiply_block(product, first, rows, k); });
+        for_even_parts<block_rows>(product.rows, [&](Index first, Index rows) { block(product, first, rows, k); });
     }
 }
 

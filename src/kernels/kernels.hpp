@@ -15,10 +15,20 @@ struct Strided {
     Index column_stride;
 };
 
+/// Element (r, k) is data[r * row_stride + k]. For a transposed matrix, which may lie in many pieces, it is
+/// columns[k][first_row + r].
+template <class T>
+struct LeftOperand {
+    const T* data = nullptr;
+    Index row_stride = 0;
+    const T* const* columns = nullptr;
+    Index first_row = 0;
+};
+
 /// c [rows, columns] = start + a [rows, depth] b [depth, columns].
 template <class T>
 struct Product {
-    Strided<T> a;
+    LeftOperand<T> a;
     const T* b;          ///< packed, with this very depth and number of columns
     const T* start;      ///< null for zeros; it may be c
     Index start_stride;  ///< 0 repeats one row, as for a bias
@@ -59,7 +69,7 @@ struct Table {
     void (*map)(Unary op, const T* x, T* y, Index n);
 
     /// y[r * columns + c] = op(a(r, c), b(r, c)). Column strides are 0 or 1, and y may be a's data.
-    void (*zip)(Binary op, Strided<T> a, Strided<T> b, T* y, Index rows, Index columns);
+    void (*zip)(Binary op, const Strided<T>& a, const Strided<T>& b, T* y, Index rows, Index columns);
 
     /// y[r] = op over the `columns` elements of row r. Sums stay accurate at any length.
     void (*reduce_rows)(Reduction op, const T* x, T* y, Index rows, Index columns);

@@ -34,11 +34,11 @@ Tensor read_with_strides(const Tensor& x, const Shape& shape, const Strides& str
     return y;
 }
 
-/// For operands that each have y's size or one element: the common case, which needs no walk.
+/// For operands that each have y's shape or are scalars: the common case, which needs no walk.
 void zip_flat(kernels::Binary function, const Tensor& a, const Tensor& b, const Tensor& y) {
+    const Index step_a = a.rank() == 0 ? 0 : 1;
+    const Index step_b = b.rank() == 0 ? 0 : 1;
     with_float(y.dtype(), "zip", [&]<class T>(T) {
-        const Index step_a = a.size() == 1 ? 0 : 1;
-        const Index step_b = b.size() == 1 ? 0 : 1;
         for_blocks(y.size(), elements_per_task, [&](Index i, Index end) {
             kernels::table<T>().zip(function, strided<T>(a, {i * step_a, 0, step_a}),
                                     strided<T>(b, {i * step_b, 0, step_b}), writable<T>(y) + i, 1, end - i);

@@ -7,6 +7,7 @@ sources += files(
     'products.cpp',
     'random.cpp',
     'reduce.cpp',
+    'repeated_products.cpp',
     'resources.cpp',
     'shape.cpp',
     'storage.cpp',

@@ -1,118 +1,10 @@
-// Cuts products into blocks of the result, one for each task, and feeds the kernel packed operands.
+// Products whose operands are each used once.
 #include "tensor/products.hpp"
 
-#include <array>
-#include <utility>
-
-#include "kernels/kernels.hpp"
-#include "tensor/parallel.hpp"
-#include "tensor/storage.hpp"
+#include "tensor/product_blocks.hpp"
 
 namespace heed::compute {
 namespace {
-
-using kernels::padded;
-using kernels::Strided;
-
-constexpr Index rows_per_copy = 96;
-constexpr Index rows_per_block = 516;
-constexpr Index columns_per_block = 256;
-constexpr Index slab_depth = 256;  // operands are packed this deep at a time, so the copies stay in the cache
-constexpr Index products_per_task = 1 << 21;  // multiplications that are worth a task of their own
-
-/// Rows and columns of matrix number `matrix` of a result.
-struct Block {
-    Index matrix;
-    Index row, rows;
-    Index column, columns;
-};
-
-struct ProductSize {
-    Index matrices, rows, columns, depth;
-};
-
-Index count_of_parts(Index total, Index part) { return (total + part - 1) / part; }
-
-Index row_count(const Tensor& x) { return x.shape().elements(0, x.rank() - 1); }
-
-Index items_per_task(Index products_each) {
-    return count_of_parts(products_per_task, std::max<Index>(1, products_each));
-}
-
-template <class Body>
-void for_result_blocks(const ProductSize& size, Body body) {
-    const Index down = count_of_parts(size.rows, rows_per_block);
-    const Index across = count_of_parts(size.columns, columns_per_block);
-    const Index work = std::min(size.rows, rows_per_block) * std::min(size.columns, columns_per_block) * size.depth;
-    for_blocks(size.matrices * down * across, items_per_task(work), [&](Index begin, Index end) {
-        for (Index i = begin; i < end; ++i) {
-            const Index row = i / across % down * rows_per_block;
-            const Index column = i % across * columns_per_block;
-            body(Block{i / across / down, row, std::min(rows_per_block, size.rows - row), column,
-                       std::min(columns_per_block, size.columns - column)});
-        }
-    });
-}
-
-/// The addresses of a slab's rows.
-template <class T>
-using SlabRows = std::array<const T*, slab_depth>;
-
-template <class T>
-SlabRows<T> rows_of(const T* first, Index stride, Index depth) {
-    SlabRows<T> rows{};
-    for (Index k = 0; k < depth; ++k) rows[k] = first + k * stride;
-    return rows;
-}
-
-/// Adds up one block of a result, slab by slab.
-template <class T>
-class BlockSum {
-public:
-    BlockSum(const Block& block, const ProductSize& size, T* result, bool accumulate)
-        : block_(block),
-          stride_(size.columns),
-          c_(result + (block.matrix * size.rows + block.row) * size.columns + block.column),
-          started_(accumulate),
-          packed_(allocate({std::min(size.depth, slab_depth), padded(block.columns)}, dtype_of<T>)) {}
-
-    /// Where the next slab of the right operand goes.
-    [[nodiscard]] T* packed() const { return writable<T>(packed_); }
-
-    /// Adds the block's rows of the left operand times that slab.
-    void add(Strided<T> left, Index depth) {
-        add_rows(left, 0, block_.rows, depth);
-        started_ = true;
-    }
-
-    /// The same for a left operand that is transposed. It is copied to rows an odd number of cache lines apart, since
-    /// the kernel walks down them, and at a power of two they would all compete for one set of the cache.
-    void add_transposed(const SlabRows<T>& left, Index depth) {
-        constexpr Index line = 64 / sizeof(T);
-        const Index pitch = (count_of_parts(std::min(block_.rows, rows_per_copy), line) | 1) * line;
-        const Tensor copy = allocate({depth, pitch}, dtype_of<T>);
-        for (Index first = 0; first < block_.rows; first += rows_per_copy) {
-            const Index rows = std::min(rows_per_copy, block_.rows - first);
-            for (Index k = 0; k < depth; ++k)
-                std::copy_n(left[k] + block_.row + first, rows, writable<T>(copy) + k * pitch);
-            add_rows({readable<T>(copy), 1, pitch}, first, rows, depth);
-        }
-        started_ = true;
-    }
-
-private:
-    void add_rows(Strided<T> left, Index first, Index rows, Index depth) const {
-        T* c = c_ + first * stride_;
-        kernels::table<T>().multiply(
-            {left, packed(), started_ ? c : nullptr, stride_, c, stride_, rows, block_.columns, depth});
-    }
-
-    Block block_;
-    Index stride_;
-    T* c_;
-    bool started_;
-    Tensor packed_;
-};
 
 /// A product with one row or one column uses each element of the matrix once, so packing would not pay.
 template <class T>
@@ -150,7 +42,7 @@ void multiply_matrices(const T* a, bool transpose_a, const T* b, bool transpose_
             if (transpose_a) {
                 sum.add_transposed(rows_of(left + k * size.rows, size.rows, depth), depth);
             } else {
-                sum.add({left + block.row * size.depth + k, size.depth, 1}, depth);
+                sum.add({left + block.row * size.depth + k, size.depth}, depth);
             }
         }
     });
@@ -163,44 +55,6 @@ Tensor times_vectors(const Tensor& matrices, const Tensor& vectors, bool along_r
         multiply_matrices(readable<T>(vectors), false, readable<T>(matrices), along_rows, writable<T>(y), size);
     });
     return y;
-}
-
-/// The weight as a right operand [depth, columns]. Each block of columns is packed by itself, at column * depth.
-template <class T>
-const T* packed_weight(const Tensor& weight, bool transpose, Index depth, Index columns) {
-    const auto& kernel = kernels::table<T>();
-    const auto pack_block = [&](const Tensor& packed, Index block) {
-        const Index column = block * columns_per_block;
-        const Strided<T> from = transpose ? Strided<T>{readable<T>(weight) + column * depth, 1, depth}
-                                          : Strided<T>{readable<T>(weight) + column, columns, 1};
-        kernel.pack(from, writable<T>(packed) + column * depth, depth, std::min(columns_per_block, columns - column));
-    };
-    return readable<T>(derived(weight, 2 * kernel.panel_width + (transpose ? 1 : 0), {depth, padded(columns)},
-                               count_of_parts(columns, columns_per_block), std::cref(pack_block)));
-}
-
-template <class T>
-void add_up_outer_products(std::span<const OuterProduct> terms, T* total, bool accumulate, bool batched,
-                           const ProductSize& size) {
-    for_result_blocks(size, [&](const Block& block) {
-        BlockSum<T> sum(block, size, total, accumulate);
-        SlabRows<T> left{};
-        SlabRows<T> right{};
-        Index depth = 0;
-        const auto add_slab = [&] {
-            kernels::table<T>().pack_rows(right.data(), block.column, sum.packed(), depth, block.columns);
-            sum.add_transposed(left, std::exchange(depth, 0));
-        };
-        for (const OuterProduct& term : terms) {
-            const Index end = batched ? block.matrix + 1 : row_count(term.left);
-            for (Index row = block.matrix; row < end; ++row) {
-                if (depth == slab_depth) add_slab();
-                left[depth] = readable<T>(term.left) + row * size.rows;
-                right[depth++] = readable<T>(term.right) + row * size.columns;
-            }
-        }
-        add_slab();
-    });
 }
 
 }  // namespace
@@ -217,38 +71,7 @@ Tensor matmul(const Tensor& a, bool transpose_a, const Tensor& b, bool transpose
     });
 }
 
-Tensor times_weight(const Tensor& x, const Tensor& weight, bool transpose, const Tensor& start) {
-    const ProductSize size{1, row_count(x), weight.dim(transpose ? 0 : 1), x.dim(-1)};
-    Tensor y = allocate(x.shape().with(-1, size.columns), x.dtype());
-    with_float(x.dtype(), "matmul", [&]<class T>(T) {
-        const auto& kernel = kernels::table<T>();
-        const T* packed = packed_weight<T>(weight, transpose, size.depth, size.columns);
-        const Index start_stride = start.defined() && start.rank() > 1 ? size.columns : 0;
-        for_result_blocks(size, [&](const Block& block) {
-            kernel.multiply(
-                {.a = {readable<T>(x) + block.row * size.depth, size.depth, 1},
-                 .b = packed + block.column * size.depth,
-                 .start = start.defined() ? readable<T>(start) + block.row * start_stride + block.column : nullptr,
-                 .start_stride = start_stride,
-                 .c = writable<T>(y) + block.row * size.columns + block.column,
-                 .c_stride = size.columns,
-                 .rows = block.rows,
-                 .columns = block.columns,
-                 .depth = size.depth});
-        });
-    });
-    return y;
-}
-
 Tensor dot_rows(const Tensor& matrices, const Tensor& vectors) { return times_vectors(matrices, vectors, true); }
 Tensor combine_rows(const Tensor& matrices, const Tensor& vectors) { return times_vectors(matrices, vectors, false); }
-
-void sum_outer_products(std::span<const OuterProduct> terms, const Tensor& total, bool accumulate) {
-    const bool batched = total.rank() == 3;
-    ProductSize size{batched ? total.dim(0) : 1, total.dim(-2), total.dim(-1), 0};
-    for (const OuterProduct& term : terms) size.depth += batched ? 1 : row_count(term.left);
-    with_float(total.dtype(), "matmul",
-               [&]<class T>(T) { add_up_outer_products(terms, writable<T>(total), accumulate, batched, size); });
-}
 
 }  // namespace heed::compute

@@ -28,7 +28,12 @@ void check_product(const Table<T>& kernel, Index rows, Index depth, Index column
         Out<T> c(before);
         const T* from = start == Start::zeros ? nullptr : (start == Start::one_row ? +bias : +c);
         const Index stride = start == Start::in_place ? columns : 0;
-        kernel.multiply({{In<T>(a), a_row, a_column}, packed, from, stride, c, columns, rows, columns, depth});
+        In<T> stored(a);
+        std::vector<const T*> a_columns;
+        for (Index k = 0; k < depth; ++k) a_columns.push_back(stored + k * rows);
+        using Left = heed::kernels::LeftOperand<T>;
+        const Left left = transposed ? Left{.columns = a_columns.data()} : Left{stored, depth};
+        kernel.multiply({left, packed, from, stride, c, columns, rows, columns, depth});
         CHECK(c.error(tabulated(rows * columns, [&](Index i) {
             const Index row = i / columns, column = i % columns;
             return (from != nullptr ? before[row * stride + column] : 0) + summed(depth, [&](Index k) {
