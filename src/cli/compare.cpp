@@ -20,12 +20,15 @@
 namespace heed::cli {
 namespace {
 
-/// As "dot-gru-seed-1".
+/// As "dot-gru-seed-1". It depends on the run alone, not on those beside it, so a wider comparison finds it again.
 std::string folder_name(const RunSpec& spec) {
-    std::string name = name_of_run(spec.label, spec.recipe.training.seed);
-    std::erase(name, ',');
-    std::replace(name.begin(), name.end(), ' ', '-');
-    return name;
+    const Seq2SeqConfig& model = spec.recipe.model;
+    std::string name = name_of(model.attention);
+    if (model.window != WindowKind::global) name += "-" + name_of(model.window);
+    if (model.wiring != Wiring::bahdanau) name += "-" + name_of(model.wiring);
+    if (model.cell != CellKind::lstm) name += "-" + name_of(model.cell);
+    if (spec.task.length != Task().length) name += fmt::format("-length-{}", spec.task.length);
+    return fmt::format("{}-seed-{}", name, spec.recipe.training.seed);
 }
 
 // One run keeps as many threads busy as its batch has shards. The threads beyond those go to further runs.

@@ -138,13 +138,29 @@ TEST_CASE("compare runs every valid combination as train would, side by side, an
     CHECK(session.has("all/report.html"));
 
     session.ok(tiny_run + "--attention dot --window local-m --seed 2 --epochs 2");
-    CHECK((session.read("run/model.safetensors") == session.read("all/dot-local-m-seed-2/model.safetensors")));
+    CHECK((session.read("run/model.safetensors") == session.read("all/dot-local-m-length-5-seed-2/model.safetensors")));
 
     CHECK_THAT(session.ok(command).err, !Says("valid loss"));
     CHECK(session.json("all/compare.json") == runs);
     CHECK_THAT(session.refusal(command + "--epochs 3"), Says("--epochs 2, not 3"));
     CHECK_THAT(session.ok(command + "--epochs 1 --overwrite").err, Says("valid loss"));
     CHECK_THAT(session.refusal("compare --out run " + tiny_task), Says("--overwrite"));
+}
+
+TEST_CASE("a comparison that gains a list trains only the runs that are new") {
+    const Session session;
+    const std::string command = "compare --out all --attention dot --seeds 1 --epochs 1 --hidden 9 --examples 30 ";
+    const auto runs_trained = [&](const std::string& lists) {
+        const std::string log = session.ok(command + lists).err;
+        int count = 0;
+        for (auto at = log.find("valid loss"); at != std::string::npos; at = log.find("valid loss", at + 1)) ++count;
+        return count;
+    };
+    CHECK(runs_trained("--length 5") == 1);
+    CHECK(runs_trained("--length 5,6") == 1);
+    CHECK(runs_trained("--length 5,6 --cell gru,lstm") == 2);
+    CHECK(runs_trained("--length 5 --wiring bahdanau,luong --window global,local-m") == 3);
+    CHECK(runs_trained("--length 5 --wiring luong") == 0);
 }
 
 TEST_CASE("the preset fast gives the scaled scorer a lower rate, unless --lr names one") {
