@@ -48,6 +48,14 @@ TEST_CASE("a tensor takes its dtype from its values, and is row-major") {
     CHECK(std::signbit(full({1}, -0.0).item()));
 }
 
+TEST_CASE("a variable can be assigned to, even itself, but an op's result cannot") {
+    STATIC_REQUIRE_FALSE(std::is_assignable_v<Tensor, Tensor>);
+    Tensor x = tensor({1.0, 2.0});
+    const Tensor& same = x;
+    x = same;
+    CHECK(x.to_vector() == std::vector{1.0, 2.0});
+}
+
 TEST_CASE("misusing a tensor is an error that says how") {
     const Tensor x = zeros({2, 3});
     CHECK_THROWS_WITH(tensor({1, 2, 3}, {2, 2}), Says("needs 4 values, not 3"));

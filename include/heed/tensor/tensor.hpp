@@ -48,7 +48,8 @@ public:
         if (header_ != nullptr) header_->handles.fetch_add(1, std::memory_order_relaxed);
     }
     Tensor(Tensor&& other) noexcept : header_(std::exchange(other.header_, nullptr)) {}
-    Tensor& operator=(Tensor other) noexcept {
+    /// Only to a variable: `slice(x, 0, 0, 1) = y` could not change x, so it does not compile.
+    Tensor& operator=(Tensor other) & noexcept {
         std::swap(header_, other.header_);
         return *this;
     }
