@@ -44,10 +44,32 @@ Index runs_at_once(const RunFlags& run_flags, const std::vector<RunSpec>& varian
     return std::max<Index>(1, std::min(fitting, (thread_count() + fewest_shards - 1) / fewest_shards));
 }
 
+void note_unequal_training(const std::vector<RunSpec>& variants) {
+    const TrainOptions& first = variants.front().recipe.training;
+    for (const RunSpec& spec : variants) {
+        const TrainOptions& other = spec.recipe.training;
+        if (other.rate == first.rate && other.epochs == first.epochs) continue;
+        return notice(
+            fmt::format("'{}' trains with --lr {} --epochs {}, and '{}' with --lr {} --epochs {}. Give both flags to "
+                        "train all alike",
+                        variants.front().label, first.rate, first.epochs, spec.label, other.rate, other.epochs));
+    }
+}
+
 class Comparison {
 public:
     Comparison(const RunFlags& run_flags, std::vector<RunSpec> specs)
         : run_flags_(run_flags), specs_(std::move(specs)), results_(specs_.size()), entries_(specs_.size()) {}
+
+    /// A command that is refused must not first have trained some runs with its wrong flags.
+    void require_usable_folders() const {
+        for (RunSpec spec : specs_) {
+            const std::filesystem::path path = run_flags_.out / folder_name(spec);
+            if (!exists(path)) continue;
+            const Dataset data = run_flags_.prepare(spec);
+            require_usable(spec, data, RunFolder(path), manner());
+        }
+    }
 
     /// The first failure stops the other runs, each with a checkpoint, and is thrown once they have ended.
     void run_all(Index at_once) {
@@ -63,6 +85,11 @@ public:
     [[nodiscard]] std::string json() const { return nlohmann::ordered_json(entries_).dump(2) + '\n'; }
 
 private:
+    [[nodiscard]] RunManner manner() const {
+        const auto [resume, overwrite] = run_flags_.reuse;
+        return {{resume || !overwrite, overwrite}, true, alone_};
+    }
+
     void work() {
         try {
             while (const std::optional<std::size_t> index = take_next()) run_one(*index);
@@ -83,9 +110,8 @@ private:
         const Dataset data = run_flags_.prepare(spec);
         note_once(data.notices);
         const RunFolder folder(run_flags_.out / folder_name(spec));
-        const auto [resume, overwrite] = run_flags_.reuse;
         try {
-            results_[index] = run_training(spec, data, folder, {{resume || !overwrite, overwrite}, true, alone_});
+            results_[index] = run_training(spec, data, folder, manner());
         } catch (const Diverged& error) {
             throw Diverged(name_of_run(spec.label, spec.recipe.training.seed) + ": " + error.what());
         }
@@ -151,6 +177,12 @@ int compare_command(Flags& flags) {
     }
     const Index at_once = std::min(std::ssize(specs), runs_at_once(run_flags, variants));
     Comparison comparison(run_flags, std::move(specs));
+    comparison.require_usable_folders();
+    if (run_flags.reuse.overwrite) {  // they describe the runs that are about to go
+        remove(folder.report());
+        remove(list);
+    }
+    note_unequal_training(variants);
     comparison.run_all(at_once);
 
     write_atomically(list, comparison.json());

@@ -27,14 +27,15 @@ void on_stop_signal(int signal) {
     std::raise(signal);
 }
 
-/// Loads the checkpoint if that is asked for and possible, and makes sure that nothing is replaced unasked.
-void resume_or_start(Trainer& trainer, const Metadata& identity, const RunFolder& folder, const RunManner& manner) {
+/// The checkpoint, if going on from it is asked for and possible. It makes sure that nothing is replaced unasked.
+std::optional<TensorFile> checkpoint_to_resume(const Metadata& identity, const RunFolder& folder,
+                                               const RunManner& manner) {
     if (!manner.reuse.resume || !exists(folder.checkpoint())) {
         if (!manner.reuse.overwrite) folder.require_unused();
-        return;
+        return std::nullopt;
     }
     const std::string name = folder.checkpoint().string();
-    const TensorFile stored = load_tensors(folder.checkpoint());
+    TensorFile stored = load_tensors(folder.checkpoint());
     if (!stored.metadata.contains("--seed")) fail("{} is not a checkpoint of heed's", name);
 
     Metadata extended = stored.metadata;
@@ -42,17 +43,23 @@ void resume_or_start(Trainer& trainer, const Metadata& identity, const RunFolder
         for (const char* flag : {"--epochs", "--patience", "--flawless"}) extended[flag] = identity.at(flag);
     }
     if (const std::string difference = first_difference(extended, identity); !difference.empty()) {
-        if (manner.reuse.overwrite) return;
-        fail("{} was made with {}. Give the original flags, or --overwrite to start afresh", name, difference);
+        if (manner.reuse.overwrite) return std::nullopt;
+        fail("{} was made with {}. Give the original flags, {}or --overwrite to start afresh", name, difference,
+             manner.compared ? "remove that run's folder, " : "");
     }
     if (extended != stored.metadata) {
         notice(fmt::format("the run began with {}. The new value now holds, with the rate's schedule to match",
                            first_difference(stored.metadata, identity)));
     }
+    return stored;
+}
+
+void resume_or_start(Trainer& trainer, const Metadata& identity, const RunFolder& folder, const RunManner& manner) {
+    const std::optional<TensorFile> stored = checkpoint_to_resume(identity, folder, manner);
     try {
-        trainer.load_state(stored.tensors);
+        if (stored) trainer.load_state(stored->tensors);
     } catch (const Error& error) {
-        fail("{} is damaged: {}", name, error.what());
+        fail("{} is damaged: {}", folder.checkpoint().string(), error.what());
     }
 }
 
@@ -95,6 +102,10 @@ void stop_runs() { stop_asked_at = std::time(nullptr); }
 
 std::string name_of_run(const std::string& label, std::uint64_t seed) {
     return fmt::format("{}, seed {}", label, seed);
+}
+
+void require_usable(const RunSpec& spec, const Dataset& data, const RunFolder& folder, const RunManner& manner) {
+    checkpoint_to_resume(identity_of(spec, data), folder, manner);
 }
 
 RunResult run_training(const RunSpec& spec, const Dataset& data, const RunFolder& folder, const RunManner& manner) {

@@ -16,6 +16,9 @@ struct RunManner {
 /// Trains, or goes on from the checkpoint. Ctrl-C, SIGTERM and stop_runs() end it with a checkpoint and an exception.
 RunResult run_training(const RunSpec& spec, const Dataset& data, const RunFolder& folder, const RunManner& manner);
 
+/// Throws the Error with which run_training would refuse the folder.
+void require_usable(const RunSpec& spec, const Dataset& data, const RunFolder& folder, const RunManner& manner);
+
 void stop_runs();
 
 /// As "dot, seed 1".

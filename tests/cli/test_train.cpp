@@ -163,6 +163,32 @@ TEST_CASE("a comparison that gains a list trains only the runs that are new") {
     CHECK(runs_trained("--length 5 --wiring luong") == 0);
 }
 
+TEST_CASE("a comparison with the wrong flags is refused before it trains a run") {
+    const Session session;
+    const std::string command = "compare --out all --seeds 1 --epochs 1 " + tiny_task;
+    session.ok(command + "--attention dot");
+    CHECK_THAT(session.refusal(command + "--attention general,dot --lr 0.01"), Says("--lr 0.004, not 0.01"));
+    CHECK(session.has("all/compare.json"));
+    session.ok(command + "--attention general,dot");
+}
+
+TEST_CASE("a comparison that starts afresh and fails leaves no old table behind") {
+    const Session session;
+    const std::string command = "compare --out all --seeds 1 --epochs 2 --attention dot " + tiny_task;
+    session.ok(command);
+    CHECK_THAT(session.run(command + "--overwrite --lr 1e30").err, Says("dot, seed 1") && Says("diverged"));
+    CHECK_FALSE(session.has("all/compare.json"));
+    CHECK_FALSE(session.has("all/report.html"));
+}
+
+TEST_CASE("a comparison says when the preset trains its scorers differently") {
+    const Session session;
+    const std::string command =
+        "compare --out all --seeds 1 --epochs 1 --overwrite --attention dot,scaled " + tiny_task;
+    CHECK_THAT(session.ok(command).err, Says("'scaled' with --lr 0.0015"));
+    CHECK_THAT(session.ok(command + "--lr 0.002").err, !Says("trains with"));
+}
+
 TEST_CASE("the preset fast gives the scaled scorer a lower rate, unless --lr names one") {
     const Session session;
     const auto model_of = [&](const std::string& flags) {

@@ -42,7 +42,7 @@ struct LengthAccuracy {
 struct Finding {
     std::string kind;  ///< "dead", "saturated" or "uniform"
     std::string evidence;
-    std::vector<std::string> remedies;  ///< as flags
+    std::vector<std::string> remedies;  ///< each starts with a flag, as "--positions" or "--lr with a smaller rate"
 };
 
 struct RunResult {
