@@ -15,32 +15,34 @@ template <class T, class Body>
     }
 }
 
-/// How far ahead of its reading a loop asks for the keys or values.
-template <class T>
-constexpr Index read_ahead = 32 * cache_line<T>;
+/// Rows go through a loop this many at a time. They share what it loads of the query, and their sums do not wait for
+/// each other.
+constexpr int rows_at_once = 4;
 
 /// y[r] = the sum over the places of row r. Given a place, term_at returns add(sum, that place of a row), which holds
 /// what all rows share.
 template <class T, class TermAt>
 [[gnu::always_inline]] inline void sum_each_row(const T* x, T* y, Index rows, Index columns, TermAt term_at) {
+    constexpr int together = lanes<T> < rows_at_once ? lanes<T> : rows_at_once;
     for (Index first = 0; first < rows; first += lanes<T>) {
-        const Index count = smaller(lanes<T>, rows - first);
-        Vector<T> totals[lanes<T>];
-        unrolled<lanes<T>>([&](Index r) { totals[r] = Vector<T>(0); });
-        for_strips<T>(columns, [&]<int Vectors>(Index column, Index width, std::integral_constant<int, Vectors>) {
-            decltype(term_at(column, Whole<T>{})) terms[Vectors];
-            for_strip<T, Vectors>(width, [&](Index v, auto at) { terms[v] = term_at(column, at); });
-            const T* row = x + first * columns + column;
-            for (Index r = 0; r < count; ++r, row += columns) {
-                Vector<T> sum = totals[r];
-                for_strip<T, Vectors>(width, [&](Index v, auto at) {
-                    prefetch(row + at.offset + read_ahead<T>);
-                    sum = terms[v].add(sum, at.load(row));
-                });
-                totals[r] = sum;
-            }
+        Vector<T> groups[lanes<T> / together];
+        unrolled<lanes<T> / together>([&](Index g) {
+            const Index top = first + g * together;
+            groups[g] = Vector<T>(0);
+            if (top >= rows) return;
+            Vector<T> sums[together];
+            const T* row[together];
+            unrolled<together>([&](Index r) {
+                sums[r] = Vector<T>(0);
+                row[r] = x + smaller(top + r, rows - 1) * columns;  // past the end, the last row stands in
+            });
+            for_vectors<T>(0, columns, [&](auto at) {
+                const auto term = term_at(at);
+                unrolled<together>([&](Index r) { sums[r] = term.add(sums[r], at.load(row[r])); });
+            });
+            groups[g] = sums_of_lanes(sums);
         });
-        store_first(y + first, sums_of_lanes(totals), count);
+        store_first(y + first, sums_of_lanes(groups), smaller(lanes<T>, rows - first));
     }
 }
 
@@ -52,7 +54,7 @@ struct ProductTerm {
 
 template <class T>
 void dot_rows(const T* x, const T* vector, T* y, Index rows, Index columns) {
-    sum_each_row(x, y, rows, columns, [=](Index column, auto at) { return ProductTerm<T>{at.load(vector + column)}; });
+    sum_each_row(x, y, rows, columns, [=](auto at) { return ProductTerm<T>{at.load(vector)}; });
 }
 
 template <class T>
@@ -91,9 +93,6 @@ template <class T, class Body>
     body([](V query, V key) { return one_minus_reciprocal(mul_add(query * T{0.5}, key, V(0.5))); });
 }
 
-/// Rows go through a loop this many at a time, to share what it loads of the query.
-constexpr int rows_at_once = 4;
-
 template <class T, class TanhOfSum>
 struct TanhTerm {
     Vector<T> query, v;
@@ -103,8 +102,8 @@ struct TanhTerm {
 template <class T>
 void additive(const AdditiveTerms<T>& terms, T* scores) {
     with_tanh_of_sum<T>(terms.factored, [=]<class TanhOfSum>(TanhOfSum) {
-        sum_each_row(terms.keys, scores, terms.positions, terms.width, [=](Index column, auto at) {
-            return TanhTerm<T, TanhOfSum>{at.load(terms.query + column), at.load(terms.v + column)};
+        sum_each_row(terms.keys, scores, terms.positions, terms.width, [=](auto at) {
+            return TanhTerm<T, TanhOfSum>{at.load(terms.query), at.load(terms.v)};
         });
     });
 }

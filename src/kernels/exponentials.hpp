@@ -11,13 +11,24 @@ namespace heed::kernels::HEED_KERNEL_SET {
 template <class T>
 constexpr int exponent_bias = std::numeric_limits<T>::max_exponent - 1;
 
+/// x where it is NaN. x86's own minimum and maximum give their second operand then, but xsimd's may swap the two.
 template <class T>
 Vector<T> at_most(Vector<T> x, T limit) {
+#if defined(__AVX512F__)
+    if constexpr (is_f32<T>) return _mm512_min_ps(Vector<T>(limit), x);
+#elif defined(__AVX2__)
+    if constexpr (is_f32<T>) return _mm256_min_ps(Vector<T>(limit), x);
+#endif
     return select(x > Vector<T>(limit), Vector<T>(limit), x);
 }
 
 template <class T>
 Vector<T> at_least(Vector<T> x, T limit) {
+#if defined(__AVX512F__)
+    if constexpr (is_f32<T>) return _mm512_max_ps(Vector<T>(limit), x);
+#elif defined(__AVX2__)
+    if constexpr (is_f32<T>) return _mm256_max_ps(Vector<T>(limit), x);
+#endif
     return select(x < Vector<T>(limit), Vector<T>(limit), x);
 }
 

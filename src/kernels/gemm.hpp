@@ -17,6 +17,10 @@ constexpr int tile_vectors = 4;
 constexpr int tile_vectors = 2;
 #endif
 
+/// A tile's width is a multiple of this: a vector, or half of the widest.
+template <class T>
+constexpr int width_step = lanes<T> == widest_vector ? lanes<T> / 2 : lanes<T>;
+
 /// Calls body(first, count) for the fewest parts of at most Most that cover `total`, as even as can be: 7 is 4 + 3, and
 /// 10 rows are 5 + 5. A thin last part would have too few sums under way to keep the multipliers busy.
 template <int Most, class Body>
@@ -87,12 +91,13 @@ void pack(Strided<T> b, T* packed, Index depth, Index columns) {
 
 /// A product of one tile's size. Meanwhile it brings `depth` cache lines to the level 2 cache: those from `upcoming`
 /// on, or, as a transposed a is the operand that comes from far away, those of the tiles below.
-template <class T, int Rows, int Vectors, bool Transposed>
+template <class T, int Rows, int Width, bool Transposed>
 [[gnu::noinline]] void multiply_tile(const Product<T>& tile, const T* upcoming) {
     using V = Vector<T>;
-    V sums[Rows][Vectors];
+    constexpr int vectors = (Width + lanes<T> - 1) / lanes<T>;
+    V sums[Rows][vectors];
     unrolled<Rows>([&](Index r) {
-        unrolled<Vectors>([&](Index v) {
+        unrolled<vectors>([&](Index v) {
             sums[r][v] = V(0);
             prefetch(tile.c + r * tile.c_stride + v * lanes<T>);
         });
@@ -101,21 +106,24 @@ template <class T, int Rows, int Vectors, bool Transposed>
     const T* b = tile.b;
     const Index row_stride = Transposed ? 1 : tile.a.row_stride;
 #pragma GCC unroll 2
-    for (Index k = 0; k < tile.depth; ++k, b += Vectors * lanes<T>) {
+    for (Index k = 0; k < tile.depth; ++k, b += vectors * lanes<T>) {
         const T* a = Transposed ? tile.a.columns[k] + tile.a.first_row : tile.a.data + k;
         __builtin_prefetch(Transposed ? a + cache_line<T> + Rows : upcoming + k * cache_line<T>, 0, 2);
-        V row[Vectors];
-        unrolled<Vectors>([&](Index v) { row[v] = V::load_unaligned(b + v * lanes<T>); });
+        V row[vectors];
+        unrolled<vectors>([&](Index v) { row[v] = V::load_unaligned(b + v * lanes<T>); });
         unrolled<Rows>([&](Index r) {
             const V factor(a[r * row_stride]);
-            unrolled<Vectors>([&](Index v) { sums[r][v] = mul_add(factor, row[v], sums[r][v]); });
+            unrolled<vectors>([&](Index v) {
+                V& sum = sums[r][v];
+                sum = v < Width / lanes<T> ? mul_add(factor, row[v], sum) : mul_add_first_half(factor, row[v], sum);
+            });
         });
     }
 
     // Every load comes before any store: a load that overlaps the unused lanes of an earlier store would have to wait.
     const auto for_sums = [&, columns = tile.columns](auto body) {
         unrolled<Rows>(
-            [&](Index r) { for_strip<T, Vectors>(columns, [&](Index v, auto at) { body(r, sums[r][v], at); }); });
+            [&](Index r) { for_strip<T, vectors>(columns, [&](Index v, auto at) { body(r, sums[r][v], at); }); });
     };
     if (tile.start) for_sums([&](Index r, V& sum, auto at) { sum += at.load(tile.start + r * tile.start_stride); });
     for_sums([c = tile.c, stride = tile.c_stride](Index r, V& sum, auto at) { at.store(c + r * stride, sum); });
@@ -127,33 +135,35 @@ constexpr Index block_depth = 512;
 
 template <class T, bool Transposed>
 void multiply_block(const Product<T>& whole, Index first_row, Index rows, Index first_k) {
+    constexpr int most_steps = tile_vectors * lanes<T> / width_step<T>;
     const T* start = first_k == 0 ? whole.start : whole.c;
     Product<T> tile = whole;
     tile.depth = smaller(block_depth, whole.depth - first_k);
     if (first_k > 0) tile.start_stride = whole.c_stride;
     if constexpr (Transposed) tile.a.columns += first_k;
     for_panels<T>(whole.columns, [&](Index column, Index width, Index vectors) {
-        tile.b = whole.b + column * whole.depth + first_k * vectors * lanes<T>;
+        const Index panel_width = vectors * lanes<T>;
+        tile.b = whole.b + column * whole.depth + first_k * panel_width;
         tile.columns = width;
-        // A large b comes from far away. So the first tiles of each panel fetch the next, while they multiply.
-        const Index panel_size = tile.depth * vectors * lanes<T>;
-        const T* next_panel = tile.b + whole.depth * vectors * lanes<T>;
         Index fetched = 0;
         for_even_parts<tile_rows>(rows, [&](Index offset, Index height) {
             const Index row = first_row + offset;
+            const T* upcoming = tile.b;
             if constexpr (Transposed) {
                 tile.a.first_row = whole.a.first_row + row;
             } else {
                 tile.a.data = whole.a.data + row * whole.a.row_stride + first_k;
+                // A large b comes from far away. So the first tiles of each panel fetch the next, while they multiply.
+                if (fetched < tile.depth * panel_width) upcoming += whole.depth * panel_width + fetched;
+                fetched += tile.depth * cache_line<T>;
             }
             tile.start = start ? start + row * tile.start_stride + column : nullptr;
             tile.c = whole.c + row * whole.c_stride + column;
-            const T* upcoming = fetched < panel_size ? next_panel + fetched : tile.b;
-            fetched += tile.depth * cache_line<T>;
             with_constant<tile_rows>(height, [&]<int Rows>(std::integral_constant<int, Rows>) {
-                with_constant<tile_vectors>(vectors, [&]<int Vectors>(std::integral_constant<int, Vectors>) {
-                    multiply_tile<T, Rows, Vectors, Transposed>(tile, upcoming);
-                });
+                with_constant<most_steps>(divide_up(width, width_step<T>),
+                                          [&]<int Steps>(std::integral_constant<int, Steps>) {
+                                              multiply_tile<T, Rows, Steps * width_step<T>, Transposed>(tile, upcoming);
+                                          });
             });
         });
     });

@@ -61,14 +61,15 @@ inline Vector<float> load_first(const float* x, Index count) {
 inline Vector<double> load_first(const double* x, Index count) { return {x[0], count > 1 ? x[1] : 0.0}; }
 #endif
 
-/// In pieces of 8, 4, 2 and 1 lanes, as AVX2's masked store is slow on AMD's cores.
+/// In pieces of 4, 2 and 1 lanes, as AVX2's masked store is slow on AMD's cores.
 template <class T>
 [[gnu::always_inline]] inline void store_first(T* y, Vector<T> v, Index count) {
+    if (count == lanes<T>) return v.store_unaligned(y);
     T all[lanes<T>];
     v.store_unaligned(all);
     Index done = 0;
 #pragma GCC unroll 4
-    for (Index piece = lanes<T>; piece > 0; piece /= 2) {
+    for (Index piece = lanes<T> / 2; piece > 0; piece /= 2) {
         if ((count & piece) == 0) continue;
         __builtin_memcpy(y + done, all + done, piece * sizeof(T));
         done += piece;
@@ -81,6 +82,19 @@ Vector<T> mul_add(Vector<T> a, Vector<T> b, Vector<T> c) {
 }
 
 #endif
+
+/// mul_add, where only the first half of the lanes matters. Some cores take a vector of 512 bits in two halves, and
+/// so do this twice as fast.
+template <class T>
+Vector<T> mul_add_first_half(Vector<T> a, Vector<T> b, Vector<T> c) {
+#if defined(__AVX512F__)
+    if constexpr (is_f32<T>) {
+        const auto half = [](Vector<T> v) { return _mm512_castps512_ps256(v); };
+        return _mm512_castps256_ps512(_mm256_fmadd_ps(half(a), half(b), half(c)));
+    }
+#endif
+    return mul_add(a, b, c);
+}
 
 /// On NEON, xsimd 8 only estimates a quotient and a square root in f32, and gives NaN for the root of infinity.
 template <class T>
