@@ -113,7 +113,7 @@ std::vector<bool> Tape::slots_depending_on(TensorSpan xs) const {
 // gradients are complete, and the node's rule can pass them on to its inputs.
 Tensors Tape::sweep(TensorSpan ys, TensorSpan dys, TensorSpan xs) const {
     const std::vector<bool> wanted = slots_depending_on(xs);
-    std::vector<Accumulator> totals(tensors_.begin(), tensors_.end());
+    detail::PooledVector<Accumulator> totals(tensors_.begin(), tensors_.end());
     const auto total_of = [&](Index slot) { return slot >= 0 && wanted[slot] ? &totals[slot] : nullptr; };
     for (const Tensor& x : xs) totals[slot_of(x)].keep_after_take();
     for (std::size_t i = 0; i < ys.size(); ++i) {

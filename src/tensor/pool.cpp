@@ -13,6 +13,7 @@
 #include <new>
 #include <utility>
 
+#include "heed/tensor/pooled.hpp"
 #include "heed/tensor/resources.hpp"
 
 namespace heed {
@@ -215,6 +216,21 @@ void* acquire_block(Pool& pool, Index bytes) { return pool.acquire(size_class(by
 void give_back_block(Pool& pool, void* block, Index bytes) {
     if (&pool == leased_pool) return pool.give_back(block, size_class(bytes));
     pool.give_back_from_another_thread(block, size_class(bytes));
+}
+
+// A list has no header to name its pool, so a cache line in front of it does.
+constexpr Index label_bytes = 64;
+
+void* detail::acquire_pooled(std::size_t bytes) {
+    Pool& pool = this_threads_pool();
+    void* block = acquire_block(pool, label_bytes + static_cast<Index>(bytes));
+    *static_cast<Pool**>(block) = &pool;
+    return static_cast<std::byte*>(block) + label_bytes;
+}
+
+void detail::give_back_pooled(void* memory, std::size_t bytes) noexcept {
+    void* block = static_cast<std::byte*>(memory) - label_bytes;
+    give_back_block(**static_cast<Pool**>(block), block, label_bytes + static_cast<Index>(bytes));
 }
 
 MemoryUse memory_use() { return total_use(false); }

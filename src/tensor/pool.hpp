@@ -1,4 +1,4 @@
-// Memory for tensors. Freed blocks are kept by size, so that a training step reuses those of the step before.
+// Memory for tensors and tapes. Freed blocks are kept by size, so that a training step reuses those of the step before.
 #pragma once
 
 #include "heed/base.hpp"

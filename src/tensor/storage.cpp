@@ -28,7 +28,7 @@ struct Derivation {
 /// What a Tensor points to: a header with either its elements right behind it, or the owner of those that it views.
 struct alignas(64) Stored : TensorHeader {
     Stored(const Shape& shape, DType dtype, Pool& pool, Index block_bytes)
-        : TensorHeader{1, dtype, shape, this + 1}, pool(&pool), block_bytes(block_bytes) {}
+        : TensorHeader{1, dtype, this + 1, -1, shape}, pool(&pool), block_bytes(block_bytes) {}
     ~Stored() { delete derivations.load(); }
 
     Pool* pool;

@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "heed/autodiff/op.hpp"
+#include "heed/tensor/pooled.hpp"
 
 namespace heed {
 
@@ -117,9 +118,9 @@ private:
     [[nodiscard]] Tensors sweep(TensorSpan ys, TensorSpan dys, TensorSpan xs) const;
 
     detail::TapeLink link_;
-    std::vector<Entry> entries_;
-    Tensors tensors_;           // watched tensors, and each entry's inputs and outputs
-    std::vector<Index> slots_;  // for each of those, the place where it first appears, or -1 for a constant
+    detail::PooledVector<Entry> entries_;
+    detail::PooledVector<Tensor> tensors_;  // watched tensors, and each entry's inputs and outputs
+    detail::PooledVector<Index> slots_;     // for each of those, the place where it first appears, or -1 for a constant
     std::unordered_map<const void*, Index> slot_by_id_;
     std::unordered_map<const void*, std::string> names_;
 };

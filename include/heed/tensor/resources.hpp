@@ -14,7 +14,7 @@ int thread_count();
 /// From 1 to 1,024, or 0 for the default. No computation may be running.
 void set_thread_count(int count);
 
-/// Bytes held by tensors: now, and at most since the last reset (each thread's own peak, added up).
+/// Bytes held by tensors and tapes: now, and at most since the last reset (each thread's own peak, added up).
 struct MemoryUse {
     Index live = 0;
     Index peak = 0;

@@ -52,8 +52,8 @@ public:
 private:
     [[noreturn]] void fail_range(int first, int last) const;
 
-    std::array<Index, max_rank> lengths_{};
     int rank_ = 0;
+    std::array<Index, max_rank> lengths_{};
 };
 
 /// NumPy's rule: align the last axes, and stretch those of length 1. A mismatch is an Error in the name of `op`.

@@ -29,9 +29,9 @@ namespace detail {
 struct TensorHeader {
     std::atomic<std::uint32_t> handles;  // counted here, as a shared_ptr would add a cache line to every tensor
     DType dtype = DType::f32;
-    Shape shape;
     void* data = nullptr;
     Index tape_slot = -1;  // where the first tape to record this tensor keeps it, which saves that tape a search
+    Shape shape;           // last, so that up to four axes share the first cache line with the rest
 };
 
 struct TensorAccess;
