@@ -33,7 +33,8 @@ Tensor unary(const char* name, Unary function, Operand x, Derivative rule) {
     return record(name, {x}, forward, rule);
 }
 
-/// Broadcasting repeats an operand, so its gradient is the sum over the repeats.
+/// Broadcasting repeats an operand, so its gradient is the sum over the repeats. Where there are none, moving the
+/// handle spares a count of references, which shows in the cost of a tiny op.
 Tensor gradient_for(In operand, Tensor repeats) {
     return repeats.shape() == operand.shape() ? std::move(repeats) : sum_to(repeats, operand.shape());
 }

@@ -107,24 +107,40 @@ Tensor alias(const Tensor& x);
 /// Notes an op that has run. An output that is also known under another handle first gets an id of its own.
 void note(Op&& op, TensorSpan inputs, std::span<Tensor> outputs);
 
-template <std::size_t... I, class Forward, class... Rules>
-Op make_op(std::index_sequence<I...> /*inputs*/, std::string_view name, SourceLine line, Forward forward,
-           Rules... rules) {
-    return {std::string(name), line, [forward](TensorSpan in) { return Tensors{forward(in[I]...)}; },
-            [rules...](const Backward& pass) {
-                const auto apply = [&](std::size_t input, const auto& rule) {
-                    if (pass.needs(input)) pass.add(input, rule(pass.upstream[0], pass.inputs[I]..., pass.outputs[0]));
-                };
-                (apply(I, rules), ...);
-            }};
-}
-
 }  // namespace detail
 
 /// While it lives, no tape that already exists on this thread records.
 class NoRecording {
     detail::Override<Index> hidden_{detail::thread_state.tapes_hidden, detail::thread_state.tapes_made};
 };
+
+namespace detail {
+
+/// The short form of `record`. The Op and the list of inputs are made only if a tape or an observer wants them.
+template <std::size_t... I, class Forward, class... Rules>
+Tensor record_short(std::index_sequence<I...> /*inputs*/, std::string_view name, const Operand* operands,
+                    Forward forward, Rules... rules) {
+    const auto op = [&] {
+        return Op{std::string(name), operands[0].line, [forward](TensorSpan in) { return Tensors{forward(in[I]...)}; },
+                  [rules...](const Backward& pass) {
+                      const auto apply = [&](std::size_t input, const auto& rule) {
+                          if (!pass.needs(input)) return;
+                          pass.add(input, rule(pass.upstream[0], pass.inputs[I]..., pass.outputs[0]));
+                      };
+                      (apply(I, rules), ...);
+                  }};
+    };
+    if (thread_state.observers) return record(op(), std::array{operands[I].tensor...})[0];
+
+    Tensor y = [&] {
+        const NoRecording unrecorded;
+        return forward(operands[I].tensor...);
+    }();
+    if ((is_recorded(operands[I].tensor) || ...)) note(op(), std::array{operands[I].tensor...}, {&y, 1});
+    return y;
+}
+
+}  // namespace detail
 
 /// The short form, for an op with one output: y = forward(inputs...), then one rule(dy, inputs..., y) for each input.
 ///
@@ -134,21 +150,7 @@ class NoRecording {
 template <std::size_t N, class Forward, class... Rules>
 Tensor record(std::string_view name, const Operand (&operands)[N], Forward forward, Rules... rules) {
     static_assert(sizeof...(Rules) == N, "record: give one rule for each input");
-    constexpr auto each = std::make_index_sequence<N>();
-    const auto with_inputs = [&]<std::size_t... I>(const auto& f, std::index_sequence<I...>) {
-        return f(operands[I].tensor...);
-    };
-    const auto inputs = [&] { return with_inputs([](const auto&... x) { return std::array{x...}; }, each); };
-    const auto op = [&] { return detail::make_op(each, name, operands[0].line, forward, rules...); };
-    if (detail::thread_state.observers) return record(op(), inputs())[0];
-
-    Tensor y = [&] {
-        const NoRecording unrecorded;
-        return with_inputs(forward, each);
-    }();
-    const auto any_recorded = [](const auto&... x) { return (is_recorded(x) || ...); };
-    if (with_inputs(any_recorded, each)) detail::note(op(), inputs(), {&y, 1});
-    return y;
+    return detail::record_short(std::make_index_sequence<N>(), name, operands, forward, rules...);
 }
 
 }  // namespace heed
