@@ -63,6 +63,7 @@ public:
 
     /// A command that is refused must not first have trained some runs with its wrong flags.
     void require_usable_folders() const {
+        if (!manner().reuse.resume) return;  // every run starts afresh, whatever its folder holds
         for (RunSpec spec : specs_) {
             const std::filesystem::path path = run_flags_.out / folder_name(spec);
             if (!exists(path)) continue;

@@ -10,6 +10,9 @@
 #include "support/catch.hpp"
 #include "support/temp_folder.hpp"
 
+inline const std::string tiny_task = "--task reverse --length 5 --vocab 7 --hidden 9 --examples 30 ";
+inline const std::string tiny_run = "train --out run " + tiny_task;
+
 struct Outcome {
     int status;  ///< the exit status, or minus the signal
     std::string out;

@@ -1,10 +1,7 @@
-// heed train, compare and bench, from the outside.
+// heed train, and what the other commands share with it, from the outside.
 #include "program.hpp"
 
 namespace {
-
-const std::string tiny_task = "--task reverse --length 5 --vocab 7 --hidden 9 --examples 30 ";
-const std::string tiny_run = "train --out run " + tiny_task;
 
 /// Long enough to be caught in the middle.
 const std::string longer_run = "train --task copy --length 9 --hidden 9 --examples 150 --epochs 25 --dropout 0.1 ";
@@ -122,71 +119,6 @@ TEST_CASE("a full disk and a diverged loss are failures that leave the last chec
     CHECK_THAT(diverged.err, Says("diverged") && Says("--lr"));
     CHECK((session.read("run/checkpoint.safetensors") == checkpoint));
     CHECK((session.read("run/model.safetensors") == model));
-}
-
-TEST_CASE("compare runs every valid combination as train would, side by side, and repeats none") {
-    const Session session;
-    const std::string command =
-        "compare --out all --attention none,dot --window global,local-m --seeds 2 --epochs 2 --threads 5 " + tiny_task;
-    const Outcome outcome = session.ok(command);
-    CHECK_THAT(outcome.err, Says("'none, local-m' makes no model, and is left out: "));
-    const auto runs = session.json("all/compare.json");
-    REQUIRE(runs.size() == 6);
-    CHECK(runs.back().at("attention") == "dot");
-    CHECK(runs.back().at("seed") == 2);
-    CHECK(runs.back().at("history").size() == 2);
-    CHECK(session.has("all/report.html"));
-
-    session.ok(tiny_run + "--attention dot --window local-m --seed 2 --epochs 2");
-    CHECK((session.read("run/model.safetensors") == session.read("all/dot-local-m-length-5-seed-2/model.safetensors")));
-
-    CHECK_THAT(session.ok(command).err, !Says("valid loss"));
-    CHECK(session.json("all/compare.json") == runs);
-    CHECK_THAT(session.refusal(command + "--epochs 3"), Says("--epochs 2, not 3"));
-    CHECK_THAT(session.ok(command + "--epochs 1 --overwrite").err, Says("valid loss"));
-    CHECK_THAT(session.refusal("compare --out run " + tiny_task), Says("--overwrite"));
-}
-
-TEST_CASE("a comparison that gains a list trains only the runs that are new") {
-    const Session session;
-    const std::string command = "compare --out all --attention dot --seeds 1 --epochs 1 --hidden 9 --examples 30 ";
-    const auto runs_trained = [&](const std::string& lists) {
-        const std::string log = session.ok(command + lists).err;
-        int count = 0;
-        for (auto at = log.find("valid loss"); at != std::string::npos; at = log.find("valid loss", at + 1)) ++count;
-        return count;
-    };
-    CHECK(runs_trained("--length 5") == 1);
-    CHECK(runs_trained("--length 5,6") == 1);
-    CHECK(runs_trained("--length 5,6 --cell gru,lstm") == 2);
-    CHECK(runs_trained("--length 5 --wiring bahdanau,luong --window global,local-m") == 3);
-    CHECK(runs_trained("--length 5 --wiring luong") == 0);
-}
-
-TEST_CASE("a comparison with the wrong flags is refused before it trains a run") {
-    const Session session;
-    const std::string command = "compare --out all --seeds 1 --epochs 1 " + tiny_task;
-    session.ok(command + "--attention dot");
-    CHECK_THAT(session.refusal(command + "--attention general,dot --lr 0.01"), Says("--lr 0.004, not 0.01"));
-    CHECK(session.has("all/compare.json"));
-    session.ok(command + "--attention general,dot");
-}
-
-TEST_CASE("a comparison that starts afresh and fails leaves no old table behind") {
-    const Session session;
-    const std::string command = "compare --out all --seeds 1 --epochs 2 --attention dot " + tiny_task;
-    session.ok(command);
-    CHECK_THAT(session.run(command + "--overwrite --lr 1e30").err, Says("dot, seed 1") && Says("diverged"));
-    CHECK_FALSE(session.has("all/compare.json"));
-    CHECK_FALSE(session.has("all/report.html"));
-}
-
-TEST_CASE("a comparison says when the preset trains its scorers differently") {
-    const Session session;
-    const std::string command =
-        "compare --out all --seeds 1 --epochs 1 --overwrite --attention dot,scaled " + tiny_task;
-    CHECK_THAT(session.ok(command).err, Says("'scaled' with --lr 0.0015"));
-    CHECK_THAT(session.ok(command + "--lr 0.002").err, !Says("trains with"));
 }
 
 TEST_CASE("the preset fast gives the scaled scorer a lower rate, unless --lr names one") {
