@@ -49,7 +49,7 @@ int main() {
         differences.push_back(plain.gradients[i] - lean.gradients[i]);
     const double difference = global_norm(differences) / global_norm(plain.gradients);
 
-    fmt::print("peak tensor memory over {} steps: {} plain, {} with checkpoints\n", segments * steps_per_segment,
+    fmt::print("peak memory over {} steps: {} plain, {} with checkpoints\n", segments * steps_per_segment,
                format_bytes(plain.peak_bytes), format_bytes(lean.peak_bytes));
     fmt::print("relative difference of the gradients: {:.1e}\n", difference);
     return lean.peak_bytes < plain.peak_bytes / 4 && difference < 1e-5 ? 0 : 1;
