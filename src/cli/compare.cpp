@@ -61,14 +61,15 @@ public:
     Comparison(const RunFlags& run_flags, std::vector<RunSpec> specs)
         : run_flags_(run_flags), specs_(std::move(specs)), results_(specs_.size()), entries_(specs_.size()) {}
 
-    /// A command that is refused must not first have trained some runs with its wrong flags.
-    void require_usable_folders() const {
-        if (!manner().reuse.resume) return;  // every run starts afresh, whatever its folder holds
+    /// A command that is refused must not first have trained or removed anything. One seed shows whether a model fits
+    /// its data.
+    void require_runnable() const {
         for (RunSpec spec : specs_) {
             const std::filesystem::path path = run_flags_.out / folder_name(spec);
-            if (!exists(path)) continue;
+            const bool resumes = manner().reuse.resume && exists(path);
+            if (!resumes && spec.recipe.training.seed != specs_.front().recipe.training.seed) continue;
             const Dataset data = run_flags_.prepare(spec);
-            require_usable(spec, data, RunFolder(path), manner());
+            if (resumes) require_usable(spec, data, RunFolder(path), manner());
         }
     }
 
@@ -178,7 +179,7 @@ int compare_command(Flags& flags) {
     }
     const Index at_once = std::min(std::ssize(specs), runs_at_once(run_flags, variants));
     Comparison comparison(run_flags, std::move(specs));
-    comparison.require_usable_folders();
+    comparison.require_runnable();
     if (run_flags.reuse.overwrite) {  // they describe the runs that are about to go
         remove(folder.report());
         remove(list);

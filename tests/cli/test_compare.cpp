@@ -49,6 +49,18 @@ TEST_CASE("a comparison with the wrong flags is refused before it trains a run")
     session.ok(command + "--attention general,dot");
 }
 
+TEST_CASE("a comparison that its data refuses leaves the old table, even with --overwrite") {
+    const Session session;
+    std::string pairs;
+    for (int i = 0; i < 40; ++i) pairs += "a b " + std::to_string(i) + "\tb a\n";
+    session.write("pairs.txt", pairs);
+    const std::string command = "compare --out all --seeds 1 --epochs 1 --hidden 10 --train pairs.txt --attention ";
+    session.ok(command + GENERATE(as<std::string>(), "location", "dot"));
+    CHECK_THAT(session.refusal(command + "dot,location --overwrite --max-source-length 2"), Says("room for 2"));
+    CHECK(session.has("all/compare.json"));
+    CHECK(session.has("all/report.html"));
+}
+
 TEST_CASE("a comparison that starts afresh and fails leaves no old table behind") {
     const Session session;
     const std::string command = "compare --out all --seeds 1 --epochs 2 --attention dot " + tiny_task;
