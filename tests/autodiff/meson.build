@@ -1,1 +1,1 @@
-test_sources = files('checkpoint.cpp', 'gradcheck.cpp', 'tape.cpp')
+test_sources = files('checkpoint.cpp', 'gradcheck.cpp', 'out_of_memory.cpp', 'tape.cpp')
