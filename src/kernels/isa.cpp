@@ -53,8 +53,8 @@ std::vector<NamedSet> detect_sets() {
 }
 
 const std::vector<NamedSet>& runnable_sets() {
-    static const std::vector<NamedSet> sets = detect_sets();
-    return sets;
+    static const auto* sets = new std::vector(detect_sets());  // never destroyed: a static's destructor may compute
+    return *sets;
 }
 
 const NamedSet& set_named(std::string_view name, const char* asker) {

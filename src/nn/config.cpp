@@ -25,7 +25,9 @@ double count_in_rnn(const RnnConfig& rnn) {
 
 template <class Choice>
 const Named<Choice>& choices() {
-    static const std::tuple<Named<CellKind>, Named<ScorerKind>, Named<WindowKind>, Named<Wiring>, Named<Feed>> names{
+    using AllNames = std::tuple<Named<CellKind>, Named<ScorerKind>, Named<WindowKind>, Named<Wiring>, Named<Feed>>;
+    // Never destroyed: a static's destructor may save a model.
+    static const auto* names = new AllNames{
         {{"lstm", CellKind::lstm}, {"gru", CellKind::gru}, {"gru-cho", CellKind::gru_cho}},
         {{"none", ScorerKind::none},
          {"dot", ScorerKind::dot},
@@ -36,7 +38,7 @@ const Named<Choice>& choices() {
         {{"global", WindowKind::global}, {"local-m", WindowKind::local_m}, {"local-p", WindowKind::local_p}},
         {{"bahdanau", Wiring::bahdanau}, {"luong", Wiring::luong}},
         {{"teacher", Feed::teacher}, {"soft", Feed::soft}}};
-    return std::get<Named<Choice>>(names);
+    return std::get<Named<Choice>>(*names);
 }
 template const Named<CellKind>& choices();
 template const Named<ScorerKind>& choices();

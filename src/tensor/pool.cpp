@@ -1,5 +1,6 @@
 #include "tensor/pool.hpp"
 
+#include <pthread.h>
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -101,6 +102,13 @@ public:
         reuse_blocks ? push(size.number, block) : ::operator delete(block, cache_line);
     }
 
+    /// For a block that is not worth keeping, and too large to be from the region.
+    void discard(void* block, SizeClass size) {
+        lent_.store(lent_.load(relaxed) - size.bytes, relaxed);
+        held_ -= size.bytes;
+        ::operator delete(block, cache_line);
+    }
+
     void give_back_from_another_thread(void* block, SizeClass size) {
         freed_elsewhere_ += size.bytes;
         if (!reuse_blocks) return ::operator delete(block, cache_line);
@@ -178,20 +186,24 @@ AllPools& all_pools() {
 
 thread_local Pool* leased_pool = nullptr;
 
-struct EndOfLease {
-    ~EndOfLease() {
-        const std::lock_guard lock(all_pools().mutex);
-        std::exchange(leased_pool, nullptr)->has_thread = false;
-    }
-};
+void end_lease(void* /*pool*/) {
+    const std::lock_guard lock(all_pools().mutex);
+    std::exchange(leased_pool, nullptr)->has_thread = false;
+}
 
 void lease_a_pool() {
-    thread_local const EndOfLease at_exit;
+    // A key's destructor runs after those of the thread's thread_local objects, which may still make tensors.
+    static const pthread_key_t at_exit = [] {
+        pthread_key_t key{};
+        if (::pthread_key_create(&key, end_lease) != 0) throw std::bad_alloc();
+        return key;
+    }();
     auto& [mutex, pools] = all_pools();
     const std::lock_guard lock(mutex);
     const auto idle = std::find_if(pools.begin(), pools.end(), [](const Pool& one) { return !one.has_thread; });
     leased_pool = idle != pools.end() ? &*idle : &pools.emplace_back();
     leased_pool->has_thread = true;
+    ::pthread_setspecific(at_exit, leased_pool);
 }
 
 MemoryUse total_use(bool reset_peak) {
@@ -221,6 +233,9 @@ void give_back_block(Pool& pool, void* block, Index bytes) {
 // A list has no header to name its pool, so a cache line in front of it does.
 constexpr Index label_bytes = 64;
 
+// A list grows by doubling, so keeping the blocks that a long one has outgrown would double its memory.
+constexpr Index longest_spare_list = Index{4} << 20U;
+
 void* detail::acquire_pooled(std::size_t bytes) {
     Pool& pool = this_threads_pool();
     void* block = acquire_block(pool, label_bytes + static_cast<Index>(bytes));
@@ -230,7 +245,10 @@ void* detail::acquire_pooled(std::size_t bytes) {
 
 void detail::give_back_pooled(void* memory, std::size_t bytes) noexcept {
     void* block = static_cast<std::byte*>(memory) - label_bytes;
-    give_back_block(**static_cast<Pool**>(block), block, label_bytes + static_cast<Index>(bytes));
+    Pool& pool = **static_cast<Pool**>(block);
+    const Index size = label_bytes + static_cast<Index>(bytes);
+    if (size > longest_spare_list && &pool == leased_pool) return pool.discard(block, size_class(size));
+    give_back_block(pool, block, size);
 }
 
 MemoryUse memory_use() { return total_use(false); }

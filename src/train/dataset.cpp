@@ -63,9 +63,9 @@ std::vector<Example> encode_and_note(Dataset& data, const char* part, const std:
 
 template <>
 const std::vector<std::pair<std::string, TaskKind>>& choices<TaskKind>() {
-    static const std::vector<std::pair<std::string, TaskKind>> names{
+    static const auto* names = new std::vector<std::pair<std::string, TaskKind>>{
         {"reverse", TaskKind::reverse}, {"copy", TaskKind::copy}, {"sort", TaskKind::sort}};
-    return names;
+    return *names;
 }
 
 Dataset task_dataset(const Task& task, std::uint64_t seed, const TaskSizes& sizes) {

@@ -1,4 +1,4 @@
-test_sources = files('resources.cpp', 'tensors.cpp')
+test_sources = files('pool.cpp', 'resources.cpp', 'tensors.cpp')
 
 test(
     'fast-math is refused',
