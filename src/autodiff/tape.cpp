@@ -3,6 +3,7 @@
 #include "heed/autodiff/tape.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "autodiff/accumulator.hpp"
 #include "autodiff/tape_access.hpp"
@@ -34,26 +35,25 @@ Index Tape::slot_of(const Tensor& x) const {
     return found != slot_by_id_.end() ? found->second : -1;
 }
 
-// Both lists grow before either gets the tensor, so they stay in step even if memory runs out.
-void Tape::keep(const Tensor& x, Index slot) {
-    if (slots_.size() == slots_.capacity()) {
-        tensors_.reserve(std::max<std::size_t>(16, 2 * slots_.size()));
-        slots_.reserve(tensors_.capacity());
-    }
-    tensors_.push_back(x);
-    slots_.push_back(slot);
+// Both lists grow before either gets a tensor, so they stay in step even if memory runs out.
+inline void Tape::make_room(std::size_t count) {
+    if (slots_.size() + count <= slots_.capacity()) return;
+    tensors_.reserve(std::bit_ceil(slots_.size() + count));
+    slots_.reserve(tensors_.capacity());
 }
 
 // Other threads may be reading a shared tensor, so only an unshared one can carry its slot.
 void Tape::keep_new(const Tensor& x, bool unshared) {
     const Index slot = std::ssize(tensors_);
-    keep(x, slot);
+    make_room(1);
     Index& hint = detail::TensorAccess::header(x)->tape_slot;
     if (unshared && hint < 0) {
         hint = slot;
     } else {
         slot_by_id_.emplace(x.id(), slot);
     }
+    tensors_.push_back(x);
+    slots_.push_back(slot);
 }
 
 Tensor Tape::watch(const Tensor& x, std::string name) {
@@ -82,7 +82,11 @@ void Tape::watch_in_place(TensorSpan tensors) {
 
 void Tape::append(Op&& op, TensorSpan inputs, TensorSpan outputs) {
     const Index first_input = std::ssize(tensors_);
-    for (const Tensor& x : inputs) keep(x, slot_of(x));
+    make_room(inputs.size());
+    for (const Tensor& x : inputs) {
+        slots_.push_back(slot_of(x));
+        tensors_.push_back(x);
+    }
     for (const Tensor& y : outputs) keep_new(y, true);
     entries_.push_back({std::move(op), detail::TapeAccess::current_scope(), first_input,
                         first_input + std::ssize(inputs), std::ssize(tensors_)});

@@ -112,7 +112,7 @@ private:
 
     [[nodiscard]] Index slot_of(const Tensor& x) const;
     void require_own_thread(const char* op) const;
-    void keep(const Tensor& x, Index slot);
+    void make_room(std::size_t count);
     void keep_new(const Tensor& x, bool unshared);
     void append(Op&& op, TensorSpan inputs, TensorSpan outputs);
     [[nodiscard]] std::vector<bool> slots_depending_on(TensorSpan xs) const;
