@@ -38,6 +38,7 @@
 #include "heed/report/runs.hpp"
 #include "heed/report/tape_view.hpp"
 #include "heed/tensor/format.hpp"
+#include "heed/tensor/pooled.hpp"
 #include "heed/tensor/random.hpp"
 #include "heed/tensor/resources.hpp"
 #include "heed/tensor/shape.hpp"
