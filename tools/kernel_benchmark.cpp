@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 
 #include "fused/times_weight.hpp"
@@ -35,9 +36,12 @@ double seconds_of(const std::function<void()>& work) {
 
 Tensor numbers(const Shape& shape) { return random_uniform(Key(shape.elements()), shape, -0.5, 0.5); }
 
+/// The best of ten readings. A busy host can give two CPUs one core for a while, and that is no peak.
 void time_fma_peak() {
     const auto probe = [](Index /*thread*/) { return kernels::table<float>().fma_probe(2'000'000); };
-    const double seconds = seconds_of([&] { parallel_for(thread_count(), probe); });
+    std::array<double, 10> readings{};
+    for (double& reading : readings) reading = seconds_of([&] { parallel_for(thread_count(), probe); });
+    const double seconds = std::ranges::min(readings);
     fmt::print(R"({{"kind": "fma_peak", "threads": {}, "gflops": {:.1f}}})"
                "\n",
                thread_count(), thread_count() * probe(0) / seconds / 1e9);

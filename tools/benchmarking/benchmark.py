@@ -38,21 +38,27 @@ class Benchmark:
     compile: bool
 
     @cached_property
-    def probes(self) -> list[Record]:
-        """The lines of kernel_benchmark, and with peers a last line from PyTorch."""
+    def probe_rounds(self) -> list[list[Record]]:
+        """For each round, the lines of kernel_benchmark, and with peers a last line from PyTorch."""
         rounds = []
         for _ in range(self.rounds):
             output = run(BUILD / "tools/kernel_benchmark")
             if self.peers:
                 output += run(self.python, Path(__file__).with_name("torch_probes.py"), str(self.threads))
             rounds.append(records(output))
-        return [medians(list(same)) for same in zip(*rounds, strict=True)]
+        return rounds
+
+    @property
+    def probes(self) -> list[Record]:
+        return [medians(list(same)) for same in zip(*self.probe_rounds, strict=True)]
 
     def lines(self, kind: str) -> list[Record]:
         return [line for line in self.probes if line.get("kind") == kind]
 
     def peak(self, threads: int) -> float:
-        return next(line["gflops"] for line in self.lines("fma_peak") if line["threads"] == threads)
+        """The best of all rounds, since other work on the host can only lower a reading."""
+        readings = (line for lines in self.probe_rounds for line in lines if line.get("kind") == "fma_peak")
+        return max(line["gflops"] for line in readings if line["threads"] == threads)
 
     def peer_steps(self, step: Step) -> list[Contestant]:
         if not self.peers:
@@ -109,7 +115,7 @@ class Benchmark:
         table(f"Growth from {base}", ["to", "arithmetic", "time", "memory"], rows)
 
     def kernels(self) -> None:
-        rows = [["FMA probe", str(line["threads"]), f"{line['gflops']:.0f}", ""] for line in self.lines("fma_peak")]
+        rows = [["FMA probe", str(threads), f"{self.peak(threads):.0f}", ""] for threads in sorted({1, self.threads})]
         for line in self.lines("gemm"):
             share = f"{line['gflops'] / self.peak(line['threads']):.0%}"
             rows.append(["{m} × {k} × {n}".format(**line), str(line["threads"]), f"{line['gflops']:.0f}", share])
